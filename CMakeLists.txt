@@ -13,7 +13,8 @@ include(cmake/module.cmake)
 enable_testing()
 
 file(GLOB modules CONFIGURE_DEPENDS
-  core/CMakeLists.txt api/CMakeLists.txt controller/CMakeLists.txt worker/*/CMakeLists.txt tests/*/CMakeLists.txt)
+  core/CMakeLists.txt api/CMakeLists.txt controller/CMakeLists.txt worker/*/CMakeLists.txt
+  tests/*/CMakeLists.txt bench/*/CMakeLists.txt)
 foreach(module IN LISTS modules)
   cmake_path(GET module PARENT_PATH folder)
   add_subdirectory(${folder})

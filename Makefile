@@ -3,6 +3,7 @@ PREFIX ?= /usr/local
 VERSION := $(shell awk '/^project/ {print $$3}' CMakeLists.txt)
 PACKAGE := millrace-$(VERSION)-linux-$(shell uname -m)
 WITH_TOOLS := . scripts/env.sh &&
+WITH_PEERS := PYTHONPATH=$(CURDIR)/tests:$(CURDIR)/bench/peers
 
 SHELL := bash
 .SILENT:
@@ -16,7 +17,7 @@ build: ## Build build/bin/millrace and build/bin/millrace-controller
 
 demo: build ## Run all three kinds of job against real local servers
 	scripts/setup.sh services
-	$(WITH_TOOLS) PYTHONPATH=tests:bench/peers python -u scripts/demo/demo.py
+	$(WITH_TOOLS) $(WITH_PEERS) python -u scripts/demo/demo.py
 
 test: build ## Run the unit, integration and cluster tests
 	scripts/setup.sh services checks
@@ -48,11 +49,12 @@ package: build ## Make the programs' tarball and the Helm chart in build/
 
 bench: build ## Time each job beside its peers. ARGS go to bench/main.py
 	scripts/setup.sh services checks
-	$(WITH_TOOLS) python bench/main.py $(ARGS)
+	scripts/build.sh release floors
+	$(WITH_TOOLS) $(WITH_PEERS) python bench/main.py $(ARGS)
 
 bench-pods: build ## Time each job in a pod and through the CLI, on a local cluster (needs root)
 	scripts/setup.sh services checks cluster
-	scripts/cluster/run.sh python bench/main.py --only pods --part wide $(ARGS)
+	$(WITH_PEERS) scripts/cluster/run.sh python bench/main.py --only pods --part wide $(ARGS)
 
 sanitize: ## Run the tests under the sanitizers
 	scripts/setup.sh build services checks

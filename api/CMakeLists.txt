@@ -5,6 +5,3 @@ millrace_module(api millrace_core nlohmann_json::nlohmann_json yaml-cpp::yaml-cp
 add_executable(millrace-generate generate/main.cc)
 target_link_libraries(millrace-generate PRIVATE millrace_api)
 set_target_properties(millrace-generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tools)
-# The table is built once at start, so optimising it would only slow the compiler.
-file(GLOB table_sources *_fields.cc)
-set_source_files_properties(${table_sources} PROPERTIES COMPILE_OPTIONS -O0)

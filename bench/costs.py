@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from support.worker import BIN, memory_mib
 
 ROOT = Path(__file__).resolve().parents[1]
 PEERS = ROOT / "bench/peers"
-MILLRACE = Path(os.environ.get("MILLRACE_BIN", ROOT / "build/bin")) / "millrace"
+MILLRACE = BIN / "millrace"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Row:
     cpu_target: float | None = None
     memory_target: float | None = None
     wall_target: float | None = None
+    floor_seconds: float | None = None
 
 
 def measure(command: Sequence[object]) -> tuple[Cost, str]:
@@ -55,8 +57,7 @@ def measure(command: Sequence[object]) -> tuple[Cost, str]:
 def cost_so_far(pid: int) -> tuple[float, float]:
     """The CPU seconds and peak MiB of a running process."""
     ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    peak_kib = Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]
-    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), int(peak_kib) / 1024
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), memory_mib(pid)
 
 
 def run_millrace(scratch: Path, documents: list[dict[str, Any]], *args: object) -> tuple[Cost, Any]:
@@ -65,6 +66,11 @@ def run_millrace(scratch: Path, documents: list[dict[str, Any]], *args: object) 
     manifest.write_text(yaml.safe_dump_all(documents))
     cost, output = measure([MILLRACE, "run", "-f", manifest, "-o", "json", *args])
     return cost, json.loads(output)
+
+
+def floor_seconds(*arguments: object) -> float:
+    """The CPU time of a bare loop: see floors/main.cc."""
+    return float(measure([ROOT / "build/release/tools/floors", *arguments])[1])
 
 
 def run_peer(command: Sequence[object]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ import pyarrow.csv
 import pyarrow.fs
 import pyarrow.orc
 import pyarrow.parquet
-from costs import PEERS, Cost, Row, measure, run_millrace, run_peer
+from costs import PEERS, Cost, Row, floor_seconds, measure, run_millrace, run_peer
 from support.clickhouse import Target, servers, sql
 from support.exports import write_parquet
 from support.services import PASSWORD, USER, running
@@ -66,9 +66,10 @@ def run(scratch: Path, scale: float) -> list[Row]:
         require_equal(by_shard, checksums(urls, "alarms_spark"), "Spark")
     engine = run_peer([sys.executable, PEERS / "engine_slices.py", folder, scratch])
     require_equal(total(by_shard), engine["checksum"], "the engine")
+    floor = floor_seconds("read", *folder.iterdir())
     return [
-        Row("Export to 4 shards", count, ours, "Spark over JDBC", peer_cost(spark), cpu_target=20, memory_target=10),
-        Row("Export to 4 shards", count, ours, "ClickHouse's own engine", peer_cost(engine), cpu_target=2),
+        Row("Export to 4 shards", count, ours, "Spark over JDBC", peer_cost(spark), 20, 10, floor_seconds=floor),
+        Row("Export to 4 shards", count, ours, "ClickHouse's own engine", peer_cost(engine), 2, floor_seconds=floor),
     ]
 
 

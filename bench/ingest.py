@@ -9,7 +9,7 @@ import alarms
 import pyarrow as pa
 import pyarrow.compute
 import pyarrow.parquet
-from costs import PEERS, ROOT, Cost, Row, run_millrace, run_peer
+from costs import PEERS, ROOT, Cost, Row, floor_seconds, run_millrace, run_peer
 from ingest_wide import ALARM_FIELDS, ALARM_INSERT, ALARM_UPSERT, fill, wide
 from support.services import running
 from support.tables import Table
@@ -58,7 +58,9 @@ def run(scratch: Path, scale: float) -> list[Row]:
         new, changed = fill(kafka, 0, count, 0), fill(kafka, count, updates, count)
         table = Table(scratch)
         ours = ingest(table, new, ALARM_INSERT)
-        rows = [Row("Insert", count, ours, "Spark, bulk_insert", spark(kafka, new, scratch / "bulk", "bulk_insert"), 10, 10)]
+        floor = floor_seconds("fetch", brokers, *new) + floor_seconds("write", *table.local().glob("[!.]*/*.parquet"))
+        theirs = spark(kafka, new, scratch / "bulk", "bulk_insert")
+        rows = [Row("Insert", count, ours, "Spark, bulk_insert", theirs, 10, 10, floor_seconds=floor)]
         check_equal(table, scratch / "bulk", [])
         table, tied = Table(scratch), tied_ids(count, updates, count)
         for job, records, topics in (("Upsert of new keys", count, new), ("Scattered updates", updates, changed)):

@@ -1,6 +1,6 @@
 """Times Millrace beside its peers, checks that their outputs are equal, and prints the tables of docs/performance.md.
 
-    python bench/main.py [--scale 0.1] [--only ingest,seek] [--part peers|wide]
+    make bench ARGS="[--scale 0.1] [--only ingest,seek] [--part peers|wide]"
 
 Run it on a quiet machine.
 """
@@ -16,9 +16,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
-from costs import PEERS, ROOT, Row
-
-sys.path += [str(PEERS), str(ROOT / "tests")]
+from costs import Row
 
 JOBS = ["ingest", "export", "rekey", "seek", "decode", "steady"]
 
@@ -41,7 +39,7 @@ def peer_line(row: Row) -> list[str]:
         row.job, f"{row.records:,}", row.peer,
         f"{ours.cpu_seconds:.2f} / {theirs.cpu_seconds:.1f}", ratio(theirs.cpu_seconds, ours.cpu_seconds, row.cpu_target),
         f"{ours.peak_mib:.0f} / {theirs.peak_mib:.0f}", ratio(theirs.peak_mib, ours.peak_mib, row.memory_target),
-        ratio(theirs.wall_seconds, ours.wall_seconds, row.wall_target),
+        ratio(theirs.wall_seconds, ours.wall_seconds, row.wall_target), f"{row.floor_seconds:.2f}" if row.floor_seconds else "",
     ]
 
 
@@ -72,8 +70,8 @@ def main() -> None:
                 rows += getattr(module, function)(Path(scratch), args.scale)
             if args.save:
                 args.save.write_text(json.dumps([asdict(row) for row in rows]))
-    print_table(["Job", "Records", "Peer", "CPU s, ours / peer's", "CPU", "Peak MiB, ours / peer's", "Memory", "Wall time"],
-                (peer_line(row) for row in rows if row.theirs))
+    print_table(["Job", "Records", "Peer", "CPU s, ours / peer's", "CPU", "Peak MiB, ours / peer's", "Memory", "Wall time",
+                 "Floor, CPU s"], (peer_line(row) for row in rows if row.theirs))
     print_table(["Case", "Records", "CPU s", "CPU µs a record", "Wall s", "Peak MiB"],
                 (wide_line(row) for row in rows if not row.theirs))
 

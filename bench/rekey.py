@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from costs import PEERS, Cost, Row, run_millrace, run_peer
+from costs import PEERS, Cost, Row, floor_seconds, run_millrace, run_peer
 from ingest_wide import Cases, fill, shuffled, small
 from support.services import running
 from support.topics import Kafka
@@ -41,13 +41,14 @@ def run(scratch: Path, scale: float) -> list[Row]:
         topics = fill(kafka, 0, count)
         ours, target = rekey(kafka, scratch, topics, KEY)
         expected = digest(kafka, target)
+        floor = floor_seconds("copy", brokers, target, *topics)
         for peer, name, targets in (("flink", "Flink", (3, 6)), ("streams", "Kafka Streams", ())):
             output = unique(peer)
             figures = run_peer([PEERS / "jvm.sh", peer, "--brokers", brokers, "--topics", ",".join(topics), "--to", output])
             if digest(kafka, output) != expected:
                 raise RuntimeError(f"topic {target} differs from {name}'s {output}")
             theirs = Cost(figures["cpuSecondsAfterStartup"], figures["wallSeconds"], figures["peakRssMiB"])
-            rows.append(Row("Re-key", count, ours, name, theirs, *targets))
+            rows.append(Row("Re-key", count, ours, name, theirs, *targets, floor_seconds=floor))
             kafka.delete(output)
         for topic in (*topics, target):
             kafka.delete(topic)

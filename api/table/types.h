@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <memory>
 #include <utility>
 
 #include "api/table/field.h"
@@ -97,17 +98,19 @@ Type<S> Object(std::vector<Member<S>> members, std::vector<Rule> rules = {}) {
   std::vector<Field> fields;
   fields.reserve(members.size());
   for (Member<S>& member : members) fields.push_back(std::exchange(member.field, {.name = member.field.name}));
-  auto read = [members](const Json& json) {
+  // Every object above this one copies its functions, so they must be cheap to copy.
+  const auto shared = std::make_shared<const std::vector<Member<S>>>(std::move(members));
+  auto read = [shared](const Json& json) {
     S value{};
-    for (const Member<S>& member : members) {
+    for (const Member<S>& member : *shared) {
       const auto found = json.find(member.field.name);
       if (member.read && found != json.end() && !found->is_null()) member.read(*found, value);
     }
     return value;
   };
-  auto write = [members](const S& value) {
+  auto write = [shared](const S& value) {
     Json json = Json::object();
-    for (const Member<S>& member : members) {
+    for (const Member<S>& member : *shared) {
       Json written = member.write ? member.write(value) : Json();
       if (!written.is_null()) json[member.field.name] = std::move(written);
     }

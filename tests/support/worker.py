@@ -15,6 +15,11 @@ from support.services import ROOT
 BIN = Path(os.environ.get("MILLRACE_BIN", ROOT / "build/bin"))
 
 
+def memory_mib(pid, field="VmHWM"):
+    """The process's peak, or another of its figures."""
+    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{field}:")[2].split()[0]) / 1024
+
+
 def unique(prefix):
     return f"{prefix}-{uuid.uuid4().hex[:8]}"
 
@@ -87,4 +92,4 @@ class Worker:
         self.process.wait()
 
     def memory_mib(self, field="VmHWM"):
-        return int(Path(f"/proc/{self.process.pid}/status").read_text().partition(f"{field}:")[2].split()[0]) / 1024
+        return memory_mib(self.process.pid, field)

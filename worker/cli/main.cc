@@ -12,6 +12,7 @@
 #include "worker/cli/run_command.h"
 #include "worker/cli/seek_command.h"
 #include "worker/cli/validate_command.h"
+#include "worker/runtime/allocator.h"
 #include "worker/runtime/console.h"
 
 namespace millrace::cli {
@@ -153,8 +154,7 @@ void UseSystemCertificates() {
 }
 
 int Main(int argc, char** argv) {
-  // A second allocator would hold on to free pages of its own.
-  setenv("ARROW_DEFAULT_MEMORY_POOL", "system", /*overwrite=*/0);
+  runtime::UseOneAllocator();
   UseSystemCertificates();
   std::signal(SIGPIPE, SIG_IGN);
   runtime::StartLogging();
@@ -197,10 +197,5 @@ int Main(int argc, char** argv) {
 
 }  // namespace
 }  // namespace millrace::cli
-
-// jemalloc's settings. Few arenas keep little memory, and deep caches of small blocks spare their locks.
-const char* malloc_conf =
-    "narenas:2,tcache_max:8192,tcache_nslots_small_max:1024,lg_tcache_nslots_mul:4,"
-    "background_thread:true,max_background_threads:1";
 
 int main(int argc, char** argv) { return millrace::cli::Main(argc, argv); }

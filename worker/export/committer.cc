@@ -1,6 +1,7 @@
 #include "worker/export/committer.h"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "core/crash_point.h"
@@ -12,6 +13,15 @@ namespace millrace::exporting {
 namespace {
 
 constexpr size_t kRunsRemembered = 16;
+constexpr size_t kPartitionsPerLook = 100;
+// An older baseline is as true, but leaves more outcomes in doubt.
+constexpr auto kBaselineLifetime = std::chrono::seconds(2);
+
+// The baselines of one shard's next partitions. A look costs the server much the same for one as for many.
+struct Lookahead {
+  std::map<std::string, Baseline> baselines;
+  std::chrono::steady_clock::time_point expiry;
+};
 
 void GiveUpPlan(State& state) {
   if (!state.open) return;
@@ -25,7 +35,12 @@ void GiveUpPlan(State& state) {
 class Publisher {
  public:
   Publisher(Ledger& ledger, const std::vector<Shard*>& shards, State state, const PublishOptions& options)
-      : ledger_(ledger), shards_(shards), state_(std::move(state)), plan_(*state_.open), options_(options) {}
+      : ledger_(ledger),
+        shards_(shards),
+        state_(std::move(state)),
+        plan_(*state_.open),
+        options_(options),
+        lookaheads_(shards.size()) {}
 
   State Run() {
     Record();  // An entry that changes nothing is the claim: the next one of any earlier publisher fails.
@@ -91,7 +106,7 @@ class Publisher {
   }
 
   bool WasPublished(ShardIntent& intent, const std::string& partition) {
-    const Verdict verdict = Judge(intent, shards_[intent.shard]->Observe(partition));
+    const Verdict verdict = Judge(intent, shards_[intent.shard]->Observe({partition}).front());
     if (verdict == Verdict::kPublished) return true;
     const std::string resolution = ResolutionFor(intent.shard, partition);
     if (!resolution.empty() && resolution != intent.spent_resolution) return resolution == "Published";
@@ -133,6 +148,22 @@ class Publisher {
     return shards;
   }
 
+  Baseline RecentBaseline(int shard, const std::string& partition) {
+    Lookahead& ahead = lookaheads_[shard];
+    const auto now = std::chrono::steady_clock::now();
+    if (now > ahead.expiry || !ahead.baselines.contains(partition)) {
+      const auto& staged = collected_[shard].fingerprints;
+      std::vector<std::string> partitions;
+      for (auto next = staged.find(partition); next != staged.end() && partitions.size() < kPartitionsPerLook; ++next) {
+        partitions.push_back(next->first);
+      }
+      const std::vector<Observation> observations = shards_[shard]->Observe(partitions);
+      ahead = {.expiry = now + kBaselineLifetime};
+      for (size_t i = 0; i < partitions.size(); ++i) ahead.baselines[partitions[i]] = BaselineOf(observations[i]);
+    }
+    return ahead.baselines.at(partition);
+  }
+
   void PublishPartition(const std::string& partition, const std::vector<int>& shards, bool target_had_rows) {
     if (shards.empty()) return;
     std::vector<ShardIntent> intents(shards.size());
@@ -140,7 +171,7 @@ class Publisher {
       const int shard = intents[i].shard = shards[i];
       if (plan_.replace) return;
       intents[i].fingerprints = collected_[shard].fingerprints.at(partition);
-      intents[i].before = BaselineOf(shards_[shard]->Observe(partition));
+      intents[i].before = RecentBaseline(shard, partition);
       intents[i].spent_resolution = ResolutionFor(shard, partition);
     });
     state_.intent = {options_.table, partition, target_had_rows, intents};
@@ -157,7 +188,9 @@ class Publisher {
       shard.Attach(options_.table, partition);
     }
     CrashPoint("export.altered");
-    if (plan_.replace || !shard.replicated() || Judge(intent, shard.Observe(partition)) == Verdict::kPublished) return;
+    if (plan_.replace || !shard.replicated() ||
+        Judge(intent, shard.Observe({partition}).front()) == Verdict::kPublished)
+      return;
     throw Error(
         ErrorKind::kStalled, "PartsDeduplicated",
         "shard {0} skipped parts of partition {1}, as a replicated table does with parts identical to recent ones. "
@@ -171,6 +204,7 @@ class Publisher {
   const Plan plan_;
   const PublishOptions& options_;
   std::vector<Collection> collected_;
+  std::vector<Lookahead> lookaheads_;
 };
 
 }  // namespace

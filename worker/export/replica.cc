@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
+#include <span>
 
 #include "core/random.h"
 #include "worker/clickhouse/sql.h"
@@ -16,6 +18,20 @@ constexpr size_t kManyParts = 100;
 constexpr int64_t kMostRowsToMerge = 20'000'000;
 constexpr int64_t kFewRows = 100'000;
 constexpr size_t kPartitionsPerQuery = 2000;
+constexpr size_t kAttachesPerAlter = 50;
+
+std::vector<std::string> Quoted(const auto& texts) {
+  std::vector<std::string> quoted;
+  std::ranges::transform(texts, std::back_inserter(quoted), QuoteText);
+  return quoted;
+}
+
+void ForEachPage(std::span<const std::string> items, size_t page_size,
+                 const std::function<void(std::span<const std::string>)>& take) {
+  for (size_t first = 0; first < items.size(); first += page_size) {
+    take(items.subspan(first, std::min(page_size, items.size() - first)));
+  }
+}
 
 }  // namespace
 
@@ -53,15 +69,12 @@ void Replica::DropEnded(const State& state) {
 }
 
 int64_t Replica::CountOutside(const std::set<std::string>& partitions, const std::string& condition) {
-  std::vector<std::string> quoted;
-  std::ranges::transform(partitions, std::back_inserter(quoted), QuoteText);
   int64_t count = 0;
-  for (size_t first = 0; first < quoted.size(); first += kPartitionsPerQuery) {
-    const std::span page = std::span(quoted).subspan(first, std::min(kPartitionsPerQuery, quoted.size() - first));
+  ForEachPage(Quoted(partitions), kPartitionsPerQuery, [&](std::span<const std::string> page) {
     count += server_->SelectNumber(
         fmt::format("SELECT count() FROM {} WHERE splitByChar('_', toString(_part))[1] IN ({}) AND NOT ifNull({}, 0)",
                     names_.Quoted(target_), fmt::join(page, ", "), condition));
-  }
+  });
   return count;
 }
 
@@ -93,8 +106,8 @@ Replica::Partitions Replica::PartsOf(const std::string& table, const std::string
   return partitions;
 }
 
-Observation Replica::Observe(const std::string& partition) {
-  std::vector<Part> parts = std::move(PartsOf(target_, "partition_id = " + QuoteText(partition))[partition]);
+std::vector<Observation> Replica::Observe(const std::vector<std::string>& partitions) {
+  Partitions parts = PartsOf(target_, fmt::format("partition_id IN ({})", fmt::join(Quoted(partitions), ", ")));
   // The clock is read last, so that the parts are never older than they seem.
   const clickhouse::Row clock = server_
                                     ->Select(
@@ -102,7 +115,13 @@ Observation Replica::Observe(const std::string& partition) {
                                         "name = 'old_parts_lifetime'")
                                     .at(0);
   const int64_t lifetime = std::stoll(table_.Setting("old_parts_lifetime").value_or(clock.at(2)));
-  return {std::move(parts), std::stoll(clock.at(0)), std::min<int64_t>(lifetime, std::stoll(clock.at(1)))};
+  const int64_t remembered = std::min<int64_t>(lifetime, std::stoll(clock.at(1)));
+  std::vector<Observation> observations;
+  observations.reserve(partitions.size());
+  for (const std::string& partition : partitions) {
+    observations.push_back({std::move(parts[partition]), std::stoll(clock.at(0)), remembered});
+  }
+  return observations;
 }
 
 bool Replica::NeedsMerge(const std::vector<Part>& parts) {
@@ -123,10 +142,13 @@ bool Replica::NeedsMerge(const std::vector<Part>& parts) {
 Collection Replica::Collect(const std::string& table, const std::vector<std::string>& staged) {
   CreateStaging(table);
   for (const std::string& unit : staged) {
+    std::vector<std::string> attaches;
     for (const auto& [partition, parts] : PartsOf(unit, "active")) {
-      server_->Execute(fmt::format("ALTER TABLE {} ATTACH PARTITION ID {} FROM {}", names_.Quoted(table),
-                                   QuoteText(partition), names_.Quoted(unit)));
+      attaches.push_back(fmt::format("ATTACH PARTITION ID {} FROM {}", QuoteText(partition), names_.Quoted(unit)));
     }
+    ForEachPage(attaches, kAttachesPerAlter, [&](std::span<const std::string> page) {
+      server_->Execute(fmt::format("ALTER TABLE {} {}", names_.Quoted(table), fmt::join(page, ", ")));
+    });
   }
   Collection collection;
   for (const auto& [partition, parts] : PartsOf(table, "active")) {

@@ -27,7 +27,7 @@ class Replica : public Shard {
   bool replicated() const override { return table_.replicated(); }
   void CatchUp() override;
   bool TargetHasRows() override;
-  Observation Observe(const std::string& partition) override;
+  std::vector<Observation> Observe(const std::vector<std::string>& partitions) override;
   Collection Collect(const std::string& table, const std::vector<std::string>& staged) override;
   void Fence(const std::string& table) override;
   void Attach(const std::string& table, const std::string& partition) override;

@@ -38,7 +38,8 @@ class Shard {
   // Waits until the target has what its other replicas have.
   virtual void CatchUp() = 0;
   virtual bool TargetHasRows() = 0;
-  virtual Observation Observe(const std::string& partition) = 0;
+  // One for each partition, in order.
+  virtual std::vector<Observation> Observe(const std::vector<std::string>& partitions) = 0;
 
   // Creates `table` with the parts of the staged tables, which stay as they are.
   virtual Collection Collect(const std::string& table, const std::vector<std::string>& staged) = 0;

@@ -139,13 +139,14 @@ class ModelShard : public Shard {
   void CatchUp() override {}
   bool TargetHasRows() override { return !target_.empty(); }
 
-  Observation Observe(const std::string& partition) override {
+  std::vector<Observation> Observe(const std::vector<std::string>& partitions) override {
     scheduler_.Step();
-    Observation observation{.time = now_, .seconds_remembered = kOldPartsLifetime};
+    std::vector<Observation> observations(partitions.size(), {.time = now_, .seconds_remembered = kOldPartsLifetime});
     for (const StoredPart& stored : target_) {
-      if (stored.partition == partition) observation.parts.push_back(stored.part);
+      const auto wanted = std::ranges::find(partitions, stored.partition);
+      if (wanted != partitions.end()) observations[wanted - partitions.begin()].parts.push_back(stored.part);
     }
-    return observation;
+    return observations;
   }
 
   Collection Collect(const std::string& table, const std::vector<std::string>& staged) override {

@@ -144,8 +144,10 @@ void BaseFileWriter::Update(const arrow::RecordBatch& keyed) {
 void BaseFileWriter::WriteNew(const arrow::RecordBatch& keyed) {
   const int64_t rows = keyed.num_rows();
   const auto table_end = keyed.columns().begin() + round_.keys.table_schema()->num_fields();
-  arrow::ArrayVector columns = {Repeated(round_.instant, rows), Numbered(sequence_prefix_, file_.rows, rows),
-                                *table_end};
+  // Parquet takes no dictionary for a column that copied rows have begun.
+  const auto instants =
+      file_.previous_instant.empty() ? Constant(round_.instant, rows) : Repeated(round_.instant, rows);
+  arrow::ArrayVector columns = {instants, Numbered(sequence_prefix_, file_.rows, rows), *table_end};
   columns.insert(columns.end(), keyed.columns().begin(), table_end);
   Write(std::move(columns));
 }

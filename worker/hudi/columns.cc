@@ -109,6 +109,7 @@ std::shared_ptr<arrow::ArrayData> GatherColumn(const Sources& sources, std::span
 
 // A record key of one string field is that field's own array.
 std::optional<int> EarlierTwin(std::span<const std::shared_ptr<arrow::RecordBatch>> batches, int column) {
+  if (batches[0]->column_name(column) != kRecordKeyColumn) return std::nullopt;
   for (int twin = 0; twin < column; ++twin) {
     const auto is_same = [&](const auto& batch) { return batch->column_data()[twin] == batch->column_data()[column]; };
     if (std::ranges::all_of(batches, is_same)) return twin;

@@ -57,10 +57,11 @@ std::shared_ptr<parquet::WriterProperties> ChooseParquetSettings(const arrow::Re
       ->max_row_group_length(kRowGroupRows)
       ->disable_write_page_index()
       ->set_size_statistics_level(parquet::SizeStatisticsLevel::None);
-  for (const char* column : {kSequenceColumn, kRecordKeyColumn, kPartitionPathColumn, kFileNameColumn}) {
-    settings.disable_statistics(column);
-  }
+  settings.disable_statistics(kSequenceColumn)->disable_statistics(kRecordKeyColumn);
   for (int i = 0; i < first_rows.num_columns(); ++i) {
+    // Such a column has one value for the whole file, and Hudi's readers know it from the file's path.
+    if (first_rows.column(i)->type_id() == arrow::Type::DICTIONARY)
+      settings.disable_statistics(first_rows.column_name(i));
     if (!Repeats(*first_rows.column(i))) settings.disable_dictionary(first_rows.column_name(i));
   }
   return settings.build();

@@ -126,25 +126,40 @@ void TableWriter::Write(const std::shared_ptr<arrow::RecordBatch>& keyed) {
   auto partitions = round_.keys.Partition(*keyed);
   if (!round_.keys.layout().upsert) {
     const int64_t row_bytes = BytesOf(*keyed) / keyed->num_rows();
-    std::erase_if(partitions, [&](const PartitionRows& rows) { return WriteAtOnce(keyed, rows, row_bytes); });
+    const auto busy = std::ranges::partition(partitions, [&](const PartitionRows& rows) {
+      return !KeepsOpen(PartitionAt(rows.path), row_bytes * std::ssize(rows.rows));
+    });
+    if (!busy.empty()) WriteAtOnce(keyed, busy);
+    partitions.erase(busy.begin(), busy.end());
   }
   holder_.Hold(keyed, partitions);
 }
 
-bool TableWriter::WriteAtOnce(const std::shared_ptr<arrow::RecordBatch>& keyed, const PartitionRows& rows,
-                              int64_t row_bytes) {
-  Partition& partition = PartitionAt(rows.path);
+bool TableWriter::KeepsOpen(Partition& partition, int64_t new_bytes) {
   const std::lock_guard lock(partition.mutex);
-  if (!partition.open) {
-    if (row_bytes * std::ssize(rows.rows) < kBusyPartitionBytes) return false;
-    if (open_files_left_-- <= 0) return false;
-    partition.open = std::make_unique<FileSeries>(round_, rows.path, SmallFile(partition), std::span<const int64_t>());
+  if (!partition.open && new_bytes >= kBusyPartitionBytes && open_files_left_-- > 0) {
+    partition.open =
+        std::make_unique<FileSeries>(round_, partition.path, SmallFile(partition), std::span<const int64_t>());
   }
+  return partition.open != nullptr;
+}
+
+// One gather for all the partitions reads each column while it is in the processor's cache.
+void TableWriter::WriteAtOnce(const std::shared_ptr<arrow::RecordBatch>& keyed,
+                              std::span<const PartitionRows> partitions) {
   std::vector<RowRef> refs;
-  refs.reserve(rows.rows.size());
-  for (const uint32_t row : rows.rows) refs.push_back({0, row});
-  partition.open->Insert(std::ssize(refs) == keyed->num_rows() ? *keyed : *Gather({&keyed, 1}, refs));
-  return true;
+  refs.reserve(keyed->num_rows());
+  for (const PartitionRows& rows : partitions) {
+    for (const uint32_t row : rows.rows) refs.push_back({0, row});
+  }
+  const auto grouped = std::ssize(partitions[0].rows) == keyed->num_rows() ? keyed : Gather({&keyed, 1}, refs);
+  int64_t first = 0;
+  for (const PartitionRows& rows : partitions) {
+    Partition& partition = PartitionAt(rows.path);
+    const std::lock_guard lock(partition.mutex);
+    partition.open->Insert(*grouped->Slice(first, std::ssize(rows.rows)));
+    first += std::ssize(rows.rows);
+  }
 }
 
 std::vector<StagedFile> TableWriter::Finish(HeldRows held) {

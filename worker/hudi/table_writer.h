@@ -37,7 +37,9 @@ class TableWriter {
   Partition& PartitionAt(const std::string& path);
   const std::vector<BaseFile>& LiveFiles(Partition& partition);
   const BaseFile* SmallFile(Partition& partition);
-  bool WriteAtOnce(const std::shared_ptr<arrow::RecordBatch>& keyed, const PartitionRows& rows, int64_t row_bytes);
+  // Whether the partition has an open file, which this gives it if it is busy enough.
+  bool KeepsOpen(Partition& partition, int64_t new_bytes);
+  void WriteAtOnce(const std::shared_ptr<arrow::RecordBatch>& keyed, std::span<const PartitionRows> partitions);
   std::vector<Task> PlanUpserts(Wave& wave);
   void PlanInserts(Partition& partition, std::vector<RowRef> inserts, int threads, std::vector<Task>& tasks);
   void Run(Task& task, const Wave& wave);

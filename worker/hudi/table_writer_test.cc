@@ -46,21 +46,29 @@ std::shared_ptr<arrow::RecordBatch> KeyedBatch(const Keys& keys, std::span<const
   return keys.AddKeys(*arrow::RecordBatch::Make(kColumns, std::ssize(rows), columns), origins);
 }
 
-// The serial numbers of the rows that a reader sees.
-std::multiset<int64_t> StoredSerials(storage::Store& store) {
-  std::multiset<int64_t> serials;
+std::string TextAt(const arrow::RecordBatch& batch, int column, int64_t row) {
+  return static_cast<const arrow::StringArray&>(*batch.column(column)).GetString(row);
+}
+
+// Visits the rows that a reader sees.
+void ForEachStoredRow(storage::Store& store, const std::shared_ptr<arrow::Schema>& columns, const auto& visit) {
   const FileView view(store, Timeline(store));
   for (const auto& [partition, listing] : ListPartitions(store)) {
     for (const BaseFile& file : view.LiveFiles(partition, listing)) {
-      BaseFileReader reader(store, file, kColumns);
+      BaseFileReader reader(store, file, columns);
       while (const auto batch = reader.Next()) {
-        for (int64_t row = 0; row < batch->num_rows(); ++row) {
-          EXPECT_EQ(static_cast<const arrow::StringArray&>(*batch->column(0)).GetView(row), partition);
-          serials.insert(static_cast<const arrow::Int64Array&>(*batch->column(3)).Value(row));
-        }
+        for (int64_t row = 0; row < batch->num_rows(); ++row) visit(partition, *batch, row);
       }
     }
   }
+}
+
+std::multiset<int64_t> StoredSerials(storage::Store& store) {
+  std::multiset<int64_t> serials;
+  ForEachStoredRow(store, kColumns, [&](const std::string& partition, const arrow::RecordBatch& batch, int64_t row) {
+    EXPECT_EQ(TextAt(batch, 0, row), partition);
+    serials.insert(static_cast<const arrow::Int64Array&>(*batch.column(3)).Value(row));
+  });
   return serials;
 }
 
@@ -142,6 +150,43 @@ TEST(TableWriter, AgreesWithAModelWhateverTheBudgetAndTheNumberOfWorkers) {
       ASSERT_EQ(StoredSerials(store), expected) << "seed " << seed;
     }
   }
+}
+
+TEST(TableWriter, GivesBusyAndQuietPartitionsTheirOwnRowsAndKeepsCommitTimesWhenToppingUp) {
+  api::IngestJob job;
+  job.spec.sink.hudi = {
+      .record_key = {{"id"}}, .operation = api::Operation::kInsert, .partition_by = {{{.field = "part"}}}};
+  storage::MemoryStore store;
+  Committer committer(store, {job, "writer", [] { return int64_t{1'700'000'000'000'000}; }, nullptr});
+  committer.Claim(committer.Look());
+  const Keys keys(committer.layout(), kColumns);
+  KeyCache cache(0);
+
+  // Each row's partition, key and commit time.
+  std::multiset<std::vector<std::string>> expected, stored;
+  for (int commits = 0; commits < 2; ++commits) {
+    Commit commit = committer.Begin();
+    TableWriter writer(
+        {store, keys, cache, commit.instant, commit.folder, api::Compression::kZstd, 0, 1, 1, {1 << 30}});
+    for (int batches = 0; batches < 2; ++batches) {
+      std::vector<Row> rows(15'000);
+      for (Row& row : rows) {
+        const size_t n = expected.size();
+        row = {n % 100 == 0 ? "quiet" : std::to_string(n % 3), std::to_string(n)};
+        expected.insert({row.part, row.id, commit.instant});
+      }
+      writer.Write(KeyedBatch(keys, rows));
+    }
+    commit.files = writer.Finish(writer.TakeHeld());
+    committer.Complete(commit);
+  }
+
+  const auto columns =
+      arrow::schema({arrow::field(kRecordKeyColumn, arrow::utf8()), arrow::field(kCommitTimeColumn, arrow::utf8())});
+  ForEachStoredRow(store, columns, [&](const std::string& partition, const arrow::RecordBatch& batch, int64_t row) {
+    stored.insert({partition, TextAt(batch, 0, row), TextAt(batch, 1, row)});
+  });
+  EXPECT_TRUE(stored == expected);
 }
 
 }  // namespace

@@ -11,6 +11,17 @@
 #include "worker/hudi/base_file_reader.h"
 
 namespace millrace::hudi {
+namespace {
+
+uint64_t FilterBits(uint64_t hash) { return 1UL << (hash >> 58) | 1UL << (hash >> 52 & 63) | 1UL << (hash >> 46 & 63); }
+
+}  // namespace
+
+// GCC sees no effect in a function that only prefetches, and would drop a call to it.
+[[gnu::always_inline]] inline void UpsertIndex::Prefetch(std::span<const uint64_t> hashes, size_t current) const {
+  constexpr size_t kAhead = 16;
+  if (current + kAhead < hashes.size()) __builtin_prefetch(&slots_[hashes[current + kAhead] & (slots_.size() - 1)]);
+}
 
 template <typename IsMatch>
 UpsertIndex::Slot& UpsertIndex::Probe(uint64_t hash, const IsMatch& is_match) {
@@ -25,7 +36,10 @@ UpsertIndex::Slot& UpsertIndex::Find(std::string_view key, uint64_t hash) {
 }
 
 UpsertIndex::UpsertIndex(const Round& round, const arrow::RecordBatchVector& batches, std::span<const RowRef> rows)
-    : round_(round), slots_(std::bit_ceil(rows.size() * 2 + 1)), is_stored_(rows.size()) {
+    : round_(round),
+      slots_(std::bit_ceil(rows.size() * 2 + 1)),
+      filter_(std::bit_ceil(rows.size() / 6)),
+      is_stored_(rows.size()) {
   const arrow::Schema& schema = *round.keys.keyed_schema();
   const int ordering = schema.GetFieldIndex(round.keys.layout().ordering_field);
   const int deleted = schema.GetFieldIndex(kDeletedColumn);
@@ -40,6 +54,7 @@ UpsertIndex::UpsertIndex(const Round& round, const arrow::RecordBatchVector& bat
   std::vector<uint64_t> hashes;
   hashes.reserve(rows.size());
   for (const RowRef row : rows) hashes.push_back(hash::Quick(KeyOf(row)));
+  for (const uint64_t hash : hashes) filter_[hash & (filter_.size() - 1)] |= FilterBits(hash);
   for (size_t i = 0; i < rows.size(); ++i) {
     Prefetch(hashes, i);
     const RowRef row = rows[i];
@@ -56,9 +71,8 @@ UpsertIndex::UpsertIndex(const Round& round, const arrow::RecordBatchVector& bat
   }
 }
 
-void UpsertIndex::Prefetch(std::span<const uint64_t> hashes, size_t current) const {
-  constexpr size_t kAhead = 16;
-  if (current + kAhead < hashes.size()) __builtin_prefetch(&slots_[hashes[current + kAhead] & (slots_.size() - 1)]);
+bool UpsertIndex::MayHave(uint64_t hash) const {
+  return (FilterBits(hash) & ~filter_[hash & (filter_.size() - 1)]) == 0;
 }
 
 std::string_view UpsertIndex::KeyOf(RowRef row) const { return columns_[row.batch].key->GetView(row.row); }
@@ -78,7 +92,7 @@ bool UpsertIndex::IsDelete(RowRef row) const {
 bool UpsertIndex::MayHoldAny(const FileKeys& stored) {
   if (!stored.range.Overlaps(range_)) return false;
   return !stored.hashes || std::ranges::any_of(*stored.hashes, [&](uint64_t hash) {
-    return Probe(hash, [](RowRef) { return true; }).winner != kNone;
+    return MayHave(hash) && Probe(hash, [](RowRef) { return true; }).winner != kNone;
   });
 }
 
@@ -105,10 +119,10 @@ FileChange UpsertIndex::Match(const BaseFile& file) {
     const int64_t first = std::ssize(*hashes);
     for (int64_t row = 0; row < batch->num_rows(); ++row) hashes->push_back(hash::Quick(keys.GetView(row)));
     for (int64_t row = 0; row < batch->num_rows(); ++row) {
-      Prefetch(*hashes, first + row);
       const std::string_view key = keys.GetView(row);
+      const uint64_t hash = (*hashes)[first + row];
       if (!footer_range) range.Add(key);
-      const uint32_t found = Find(key, (*hashes)[first + row]).winner;
+      const uint32_t found = MayHave(hash) ? Find(key, hash).winner : kNone;
       if (found == kNone) continue;
       is_stored_[found].store(true, std::memory_order_relaxed);
       const RowRef winner = winners_[found];

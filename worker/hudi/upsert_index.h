@@ -48,6 +48,7 @@ class UpsertIndex {
   Slot& Find(std::string_view key, uint64_t hash);
   // The table is larger than the processor's cache, so a slot is asked for well before it is needed.
   void Prefetch(std::span<const uint64_t> hashes, size_t current) const;
+  bool MayHave(uint64_t hash) const;
   bool MayHoldAny(const FileKeys& stored);
   bool Beats(RowRef left, RowRef right) const;
   bool IsDelete(RowRef row) const;
@@ -56,6 +57,8 @@ class UpsertIndex {
   const Round& round_;
   std::vector<Columns> columns_;
   std::vector<Slot> slots_;
+  // A Bloom filter that is small enough for the cache, and turns most stored keys away before the slots.
+  std::vector<uint64_t> filter_;
   std::vector<RowRef> winners_;
   std::vector<std::atomic<bool>> is_stored_;
   KeyRange range_;

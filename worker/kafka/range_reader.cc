@@ -24,7 +24,7 @@ Client::Options ConsumerOptions(int partition_fetch_bytes) {
               {"fetch.max.bytes", "1048576"},
               {"max.partition.fetch.bytes", std::to_string(partition_fetch_bytes)},
               // By default a full queue stops fetching for a second.
-              {"fetch.queue.backoff.ms", "5"},
+              {"fetch.queue.backoff.ms", "2"},
               // A range's records exist already, and a waiting fetch would hold up the next range's.
               {"fetch.wait.max.ms", "20"},
               {"fetch.error.backoff.ms", "100"},

@@ -62,6 +62,18 @@ def test_kills_at_every_step(start, target, source, mode):
 
 
 @EVERY_SERVER
+def test_more_partitions_than_one_statement_covers(start, create, source, on):
+    target = create("id Int64, day UInt8", "PARTITION BY day ORDER BY id", on=on, shards=2)
+    rows = [[key, key % 130] for key in range(400)]
+    write_parquet(source / "part", {"id": [key for key, _ in rows], "day": [day for _, day in rows]})
+    documents = target.export(source, run="first")
+    start(documents, crash="export.intent:kill:5").wait_killed()
+    start(documents, crash="export.altered:kill:5").wait_killed()
+    start(documents).finish()
+    assert_exported(target, rows)
+
+
+@EVERY_SERVER
 def test_deleted_and_applied_again_in_each_phase(start, target, source):
     for step in ["block", "sealed", "collected", "intent", "altered"]:
         start(target.export(source, run=f"killed-when-{step}"), crash=f"export.{step}:kill:1").wait_killed()

@@ -3,16 +3,11 @@
 import json
 import re
 import time
-from pathlib import Path
 
 from support.cluster import idle_job, run
-from support.worker import secret, wait_until
+from support.worker import memory_mib, secret, wait_until
 
 JOBS = 500
-
-
-def peak_mib(controller):
-    return int(Path(f"/proc/{controller.process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
 
 def writes():
@@ -38,7 +33,7 @@ def test_500_jobs_start_in_little_memory_and_then_cause_no_write(local_controlle
     wait_until(lambda: counted("deployments") == JOBS)
     seconds = time.monotonic() - started
     wait_until(lambda: time.sleep(3) or controller.metrics().count('phase="Pending"') == JOBS, timeout=400)
-    before = peak_mib(controller)
+    before = memory_mib(controller.process.pid)
 
     padding = {"padding": "x" * 200_000}
     create(space, (secret(f"secret-{n}", **padding) for n in range(100)))
@@ -46,13 +41,13 @@ def test_500_jobs_start_in_little_memory_and_then_cause_no_write(local_controlle
     create(space, (config_map | {"metadata": {"name": f"map-{n}"}} for n in range(100)))
     settled = writes()
     time.sleep(20)
-    after = peak_mib(controller)
+    after = memory_mib(controller.process.pid)
     controller.stop()
     successor = local_controller()
     wait_until(lambda: time.sleep(3) or successor.metrics().count('phase="Pending"') == JOBS)
     time.sleep(10)
     print(f"\nDeployments after {seconds:.1f} s; peak {before:.1f} MiB, {after:.1f} with 40 MB of others' objects, "
-          f"{peak_mib(successor):.1f} after a restart")
+          f"{memory_mib(successor.process.pid):.1f} after a restart")
     assert writes() == settled
     assert after - before < 2
-    assert max(after, peak_mib(successor)) < 50
+    assert max(after, memory_mib(successor.process.pid)) < 50
