@@ -77,7 +77,7 @@ double SecondsToWrite(const arrow::RecordBatchVector& batches) {
   arrow::MemoryPool* pool = arrow::default_memory_pool();
   const auto writer = Unwrap(
       parquet::arrow::FileWriter::Open(*batches[0]->schema(), pool, std::make_shared<arrow::io::MockOutputStream>(),
-                                       hudi::ChooseParquetSettings(*batches[0], api::Compression::kZstd, pool)));
+                                       hudi::ChooseParquetSettings(*batches[0], api::Compression::kZstd)));
   for (const auto& batch : batches) Check(writer->WriteRecordBatch(*batch));
   Check(writer->Close());
   return CpuSeconds() - start;

@@ -3,6 +3,7 @@
 #include <arrow/array.h>
 #include <arrow/array/builder_binary.h>
 #include <arrow/array/util.h>
+#include <arrow/chunked_array.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
@@ -26,6 +27,8 @@ namespace millrace::hudi {
 namespace {
 
 constexpr int kKeyIndex = 2;
+// What an array takes beside its values, which adds up where a partition gets a few rows at a time.
+constexpr int64_t kArrayOverheadBytes = 512;
 
 // A UUID and a number, as Spark makes them. The number says which worker may top the group up.
 std::string NewFileId(int worker) {
@@ -79,7 +82,7 @@ void CheckParquet(const Call& call) {
 }  // namespace
 
 BaseFileWriter::BaseFileWriter(const Round& round, const std::string& partition, const std::string& file_id)
-    : round_(round), pool_(std::make_unique<arrow::ProxyMemoryPool>(arrow::default_memory_pool())) {
+    : round_(round) {
   static std::atomic<uint32_t> files_begun = 0;
   const int64_t task = (files_begun++ % 1'000'000) * int64_t{round.workers} + round.worker;
   sequence_prefix_ = fmt::format("{}_{}_", round.instant, task);
@@ -156,16 +159,27 @@ void BaseFileWriter::Write(arrow::ArrayVector columns) {
   const int64_t rows = columns[0]->length();
   NoteKeys(*columns[kKeyIndex]);
   columns.insert(columns.begin() + kKeyIndex + 1, {Constant(file_.partition, rows), Constant(file_.name, rows)});
-  const auto batch = arrow::RecordBatch::Make(schema_, rows, std::move(columns));
+  waiting_.push_back(arrow::RecordBatch::Make(schema_, rows, std::move(columns)));
+  waiting_bytes_ += BytesOf(*waiting_.back()) + schema_->num_fields() * kArrayOverheadBytes;
+  file_.rows += rows;
+  if (waiting_bytes_ >= MemoryLimit(round_.keys)) WriteRowGroup();
+}
+
+// Encoding a whole column at a time keeps its dictionary and page in the processor's cache.
+void BaseFileWriter::WriteRowGroup() {
   if (!parquet_) {
     stream_ = round_.store.OpenOutput(file_.staged_path);
-    const auto settings = ChooseParquetSettings(*batch, round_.compression, pool_.get());
-    parquet_ = Unwrap(parquet::arrow::FileWriter::Open(*schema_, pool_.get(), stream_, settings));
-  } else if (pool_->bytes_allocated() > MemoryLimit(round_.keys)) {
-    CheckParquet([&] { return parquet_->NewBufferedRowGroup(); });
+    const auto settings = ChooseParquetSettings(*waiting_.front(), round_.compression);
+    parquet_ = Unwrap(parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), stream_, settings));
   }
-  CheckParquet([&] { return parquet_->WriteRecordBatch(*batch); });
-  file_.rows += rows;
+  CheckParquet([&] { return parquet_->NewRowGroup(); });
+  for (int column = 0; column < schema_->num_fields(); ++column) {
+    arrow::ArrayVector chunks;
+    for (const auto& batch : waiting_) chunks.push_back(batch->column(column));
+    CheckParquet([&] { return parquet_->WriteColumnChunk(std::make_shared<arrow::ChunkedArray>(chunks)); });
+  }
+  waiting_.clear();
+  waiting_bytes_ = 0;
 }
 
 void BaseFileWriter::NoteKeys(const arrow::Array& keys) {
@@ -182,7 +196,8 @@ int64_t BaseFileWriter::bytes() const { return stream_ ? Unwrap(stream_->Tell())
 
 StagedFile BaseFileWriter::Finish() {
   // A group whose rows were all deleted still needs a newest version.
-  if (!parquet_) Write(Unwrap(arrow::RecordBatch::MakeEmpty(arrow::schema(KeptFields(round_.keys))))->columns());
+  if (file_.rows == 0) Write(Unwrap(arrow::RecordBatch::MakeEmpty(arrow::schema(KeptFields(round_.keys))))->columns());
+  if (!waiting_.empty()) WriteRowGroup();
   const auto footer = std::make_shared<arrow::KeyValueMetadata>();
   if (!range_.is_empty) {
     footer->Append(kMinKeyFooter, range_.min);

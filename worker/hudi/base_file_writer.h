@@ -11,10 +11,6 @@
 #include "worker/hudi/file_view.h"
 #include "worker/hudi/round.h"
 
-namespace arrow {
-class ProxyMemoryPool;
-}
-
 namespace parquet::arrow {
 class FileWriter;
 }
@@ -47,13 +43,15 @@ class BaseFileWriter {
   void WriteNew(const arrow::RecordBatch& keyed);
   // Takes the commit time, sequence number and record key, then the table's columns.
   void Write(arrow::ArrayVector columns);
+  void WriteRowGroup();
   void NoteKeys(const arrow::Array& keys);
 
   const Round& round_;
   StagedFile file_;
   std::string sequence_prefix_;
   std::shared_ptr<arrow::Schema> schema_;
-  std::unique_ptr<arrow::ProxyMemoryPool> pool_;
+  arrow::RecordBatchVector waiting_;  // The next row group.
+  int64_t waiting_bytes_ = 0;
   std::shared_ptr<arrow::io::OutputStream> stream_;
   std::unique_ptr<parquet::arrow::FileWriter> parquet_;
   KeyRange range_;

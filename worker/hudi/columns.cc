@@ -142,20 +142,23 @@ int CompareFloats(double left, double right) {
 
 }  // namespace
 
-std::shared_ptr<arrow::RecordBatch> Gather(std::span<const std::shared_ptr<arrow::RecordBatch>> batches,
-                                           std::span<const RowRef> rows) {
+arrow::RecordBatchVector GatherEach(std::span<const std::shared_ptr<arrow::RecordBatch>> batches,
+                                    std::span<const std::span<const RowRef>> groups) {
   const auto& schema = batches[0]->schema();
-  arrow::ArrayDataVector columns;
+  std::vector<arrow::ArrayDataVector> columns(groups.size());
   Sources sources(batches.size());
   for (int column = 0; column < schema->num_fields(); ++column) {
-    if (const auto twin = EarlierTwin(batches, column)) {
-      columns.push_back(columns[*twin]);
-      continue;
-    }
+    const auto twin = EarlierTwin(batches, column);
     for (size_t i = 0; i < batches.size(); ++i) sources[i] = batches[i]->column_data()[column].get();
-    columns.push_back(GatherColumn(sources, rows));
+    for (size_t i = 0; i < groups.size(); ++i) {
+      columns[i].push_back(twin ? columns[i][*twin] : GatherColumn(sources, groups[i]));
+    }
   }
-  return arrow::RecordBatch::Make(schema, static_cast<int64_t>(rows.size()), std::move(columns));
+  arrow::RecordBatchVector gathered;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    gathered.push_back(arrow::RecordBatch::Make(schema, std::ssize(groups[i]), std::move(columns[i])));
+  }
+  return gathered;
 }
 
 int64_t BytesOf(const arrow::RecordBatch& batch) { return arrow::util::TotalBufferSize(batch); }

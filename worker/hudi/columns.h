@@ -22,9 +22,15 @@ struct RowRef {
   uint32_t row = 0;
 };
 
-// Copies those rows, in that order, into one batch. Unlike Arrow's Take, it never joins the batches first.
-std::shared_ptr<arrow::RecordBatch> Gather(std::span<const std::shared_ptr<arrow::RecordBatch>> batches,
-                                           std::span<const RowRef> rows);
+// Copies each group's rows, in that order, into a batch of its own. Unlike Arrow's Take, it never joins the batches
+// first, and it serves all the groups from a column while that is in the processor's cache.
+arrow::RecordBatchVector GatherEach(std::span<const std::shared_ptr<arrow::RecordBatch>> batches,
+                                    std::span<const std::span<const RowRef>> groups);
+
+inline std::shared_ptr<arrow::RecordBatch> Gather(std::span<const std::shared_ptr<arrow::RecordBatch>> batches,
+                                                  std::span<const RowRef> rows) {
+  return GatherEach(batches, {&rows, 1}).front();
+}
 
 int64_t BytesOf(const arrow::RecordBatch& batch);
 

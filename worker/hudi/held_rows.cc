@@ -50,17 +50,21 @@ Holder::~Holder() = default;
 void Holder::Hold(const std::shared_ptr<arrow::RecordBatch>& keyed, const std::vector<PartitionRows>& partitions) {
   std::multimap<uint64_t, const PartitionRows*> by_rank;
   for (const PartitionRows& partition : partitions) by_rank.emplace(RankOf(round_, partition.path), &partition);
-  Piece piece;
-  std::vector<RowRef> rows;
-  for (auto next = by_rank.begin(); next != by_rank.end();) {
-    const auto [rank, partition] = *next++;
-    if (rows.empty()) piece.first_rank = rank;
-    piece.last_rank = rank;
-    for (const uint32_t row : partition->rows) rows.push_back({0, row});
-    if (next != by_rank.end() && rows.size() < kMinPieceRows && OwnerOf(next->first) == OwnerOf(rank)) continue;
-    piece.rows = Gather({&keyed, 1}, rows);
-    Keep(piece);
-    rows.clear();
+  std::vector<Piece> pieces;
+  std::vector<std::vector<RowRef>> rows;
+  for (const auto& [rank, partition] : by_rank) {
+    if (pieces.empty() || rows.back().size() >= kMinPieceRows || OwnerOf(pieces.back().last_rank) != OwnerOf(rank)) {
+      pieces.push_back({.first_rank = rank});
+      rows.emplace_back();
+    }
+    pieces.back().last_rank = rank;
+    rows.back().insert(rows.back().end(), partition->rows.begin(), partition->rows.end());
+  }
+  arrow::RecordBatchVector batches =
+      GatherEach({&keyed, 1}, std::vector<std::span<const RowRef>>(rows.begin(), rows.end()));
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    pieces[i].rows = std::move(batches[i]);
+    Keep(std::move(pieces[i]));
   }
 
   // A row in a wave also needs its place in the index.
@@ -139,7 +143,7 @@ Wave WaveLoader::Next() {
     for (const PartitionRows& partition : found[batch]) {
       const auto wanted = wave.partitions.find(partition.path);
       if (wanted == wave.partitions.end()) continue;
-      for (const uint32_t row : partition.rows) wanted->second.push_back({batch, row});
+      for (const RowRef ref : partition.rows) wanted->second.push_back({batch, ref.row});
     }
   }
   std::erase_if(held_.pieces, [&](const Piece& piece) { return piece.last_rank < last_rank; });

@@ -277,7 +277,7 @@ std::vector<PartitionRows> Keys::Partition(const arrow::RecordBatch& keyed) cons
         rest.remove_prefix(rest.find(kEnd) + 1);
       }
     }
-    partitions[found->second].rows.push_back(row);
+    partitions[found->second].rows.push_back({0, row});
   }
   return partitions;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/time_format.h"
+#include "worker/hudi/columns.h"
 #include "worker/hudi/layout.h"
 #include "worker/kafka/record.h"
 
@@ -31,7 +32,7 @@ class RowView {
 // The rows of one batch that belong in one partition.
 struct PartitionRows {
   std::string path;
-  std::vector<uint32_t> rows;
+  std::vector<RowRef> rows;  // Their batch is 0.
 };
 
 // Makes record keys and partition paths as Hudi's own generators do. Safe to share between threads.

@@ -16,7 +16,6 @@ constexpr int64_t kSampleRows = 1024;
 constexpr int64_t kEncodeRows = 8192;
 constexpr int64_t kPageBytes = 128 << 10;
 constexpr int64_t kDictionaryBytes = 256 << 10;
-constexpr int64_t kRowGroupRows = 1 << 20;
 
 parquet::Compression::type Codec(api::Compression compression) {
   if (compression == api::Compression::kSnappy) return parquet::Compression::SNAPPY;
@@ -46,15 +45,12 @@ bool Repeats(const arrow::Array& column) {
 }  // namespace
 
 std::shared_ptr<parquet::WriterProperties> ChooseParquetSettings(const arrow::RecordBatch& first_rows,
-                                                                 api::Compression compression,
-                                                                 arrow::MemoryPool* pool) {
+                                                                 api::Compression compression) {
   parquet::WriterProperties::Builder settings;
-  settings.memory_pool(pool)
-      ->compression(Codec(compression))
+  settings.compression(Codec(compression))
       ->data_pagesize(kPageBytes)
       ->write_batch_size(kEncodeRows)
       ->dictionary_pagesize_limit(kDictionaryBytes)
-      ->max_row_group_length(kRowGroupRows)
       ->disable_write_page_index()
       ->set_size_statistics_level(parquet::SizeStatisticsLevel::None);
   settings.disable_statistics(kSequenceColumn)->disable_statistics(kRecordKeyColumn);

@@ -14,6 +14,6 @@ namespace millrace::hudi {
 
 // The settings for a base file, with each column's encoding chosen from the file's first rows.
 std::shared_ptr<parquet::WriterProperties> ChooseParquetSettings(const arrow::RecordBatch& first_rows,
-                                                                 api::Compression compression, arrow::MemoryPool* pool);
+                                                                 api::Compression compression);
 
 }  // namespace millrace::hudi

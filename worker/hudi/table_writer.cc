@@ -144,21 +144,16 @@ bool TableWriter::KeepsOpen(Partition& partition, int64_t new_bytes) {
   return partition.open != nullptr;
 }
 
-// One gather for all the partitions reads each column while it is in the processor's cache.
 void TableWriter::WriteAtOnce(const std::shared_ptr<arrow::RecordBatch>& keyed,
                               std::span<const PartitionRows> partitions) {
-  std::vector<RowRef> refs;
-  refs.reserve(keyed->num_rows());
-  for (const PartitionRows& rows : partitions) {
-    for (const uint32_t row : rows.rows) refs.push_back({0, row});
-  }
-  const auto grouped = std::ssize(partitions[0].rows) == keyed->num_rows() ? keyed : Gather({&keyed, 1}, refs);
-  int64_t first = 0;
-  for (const PartitionRows& rows : partitions) {
-    Partition& partition = PartitionAt(rows.path);
+  std::vector<std::span<const RowRef>> groups;
+  for (const PartitionRows& rows : partitions) groups.emplace_back(rows.rows);
+  const bool is_whole = std::ssize(groups[0]) == keyed->num_rows();
+  const arrow::RecordBatchVector batches = is_whole ? arrow::RecordBatchVector{keyed} : GatherEach({&keyed, 1}, groups);
+  for (size_t i = 0; i < partitions.size(); ++i) {
+    Partition& partition = PartitionAt(partitions[i].path);
     const std::lock_guard lock(partition.mutex);
-    partition.open->Insert(*grouped->Slice(first, std::ssize(rows.rows)));
-    first += std::ssize(rows.rows);
+    partition.open->Insert(*batches[i]);
   }
 }
 
