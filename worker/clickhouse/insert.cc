@@ -11,7 +11,7 @@ using namespace std::string_view_literals;
 
 constexpr auto kLongestIdle = std::chrono::seconds(10);
 constexpr int kChunkBytes = 64 << 10;
-// Takes half the time of LZ4's default, and still halves typical rows.
+// Spends less time than LZ4's default, and still about halves typical rows.
 constexpr int kAcceleration = 64;
 
 // The frame's magic number, then: independent blocks of up to 64 KiB, with no checksums.
@@ -75,6 +75,9 @@ void Insert::Send(std::string_view block, Bytes& scratch) {
   const std::lock_guard lock(mutex_);
   Guarded([&] {
     if (!upload_) Start();
+    // Each write wakes the server, which would cost more than the rows of a small file.
+    if (unsent_.view().size() + scratch.view().size() < kChunkBytes) return unsent_.Append(scratch.view());
+    WriteUnsent();
     Write(scratch.view());
   });
 }
@@ -110,6 +113,7 @@ void Insert::Start() {
     settings["http_native_compression_disable_checksumming_on_decompress"] = "1";
     upload_ = server_.StartUpload(statement_, settings, "&decompress=1", {});
   }
+  last_write_ = std::chrono::steady_clock::now();
 }
 
 void Insert::Write(std::string_view bytes) {
@@ -120,7 +124,13 @@ void Insert::Write(std::string_view bytes) {
   last_write_ = std::chrono::steady_clock::now();
 }
 
+void Insert::WriteUnsent() {
+  if (!unsent_.view().empty()) Write(unsent_.view());
+  unsent_.Clear();
+}
+
 void Insert::End() {
+  WriteUnsent();
   if (standard_frame_) Write(kFrameEnd);
   server_.CheckReply(upload_->Finish());
   upload_.reset();

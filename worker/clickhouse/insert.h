@@ -29,6 +29,7 @@ class Insert {
   void Compress(std::string_view block, Bytes& out) const;
   void Start();
   void Write(std::string_view bytes);
+  void WriteUnsent();
   void End();
 
   Server& server_;
@@ -39,6 +40,7 @@ class Insert {
   std::mutex mutex_;
   std::optional<http::Upload> upload_;
   std::chrono::steady_clock::time_point last_write_;
+  Bytes unsent_;  // Compressed blocks that belong to the upload.
   std::exception_ptr failure_;
 };
 
