@@ -11,9 +11,10 @@ import pyarrow.orc
 import pyarrow.parquet
 import pytest
 from support.exports import failure, in_order, sliced, write_parquet
+from support.proxy import Hold, HttpProxy
 from support.services import PASSWORD, USER
 from support.stores import S3_LOGIN
-from support.worker import secret, unique
+from support.worker import secret, unique, wait_until
 
 TEXT_COLUMNS = [{"name": "id", "type": "bigint"}, {"name": "note", "type": "string"}]
 
@@ -128,12 +129,36 @@ def test_a_missing_folder_and_a_broken_file(start, create, source):
     assert f"{source}/part" in worker.log
 
 
-def test_a_folder_on_s3(start, create, s3):
+def on_s3(s3, files):
+    """Stores each path's ids, and returns the source."""
     bucket = unique("export")
     store = pyarrow.fs.S3FileSystem(access_key=USER, secret_key=PASSWORD, endpoint_override=s3, allow_bucket_creation=True)
     store.create_dir(bucket)
-    pyarrow.parquet.write_table(pa.table({"id": range(100)}), f"{bucket}/t/city=a%2Fb/part", filesystem=store)
+    for path, ids in files.items():
+        pyarrow.parquet.write_table(pa.table({"id": ids}), f"{bucket}/t/{path}", filesystem=store)
+    return {"files": {"path": f"s3a://{bucket}/t"}}
+
+
+def export_from(endpoint, target, source, **spec):
+    storage = {"s3": {"endpoint": endpoint, "secretRef": {"name": "s3"}}}
+    return [secret("s3", **S3_LOGIN), *target.export(source, storage=storage, **spec)]
+
+
+def test_a_folder_on_s3(start, create, s3):
     target = create("id Int64, city String", on="old", shards=2)
-    storage = {"s3": {"endpoint": s3, "secretRef": {"name": "s3"}}}
-    start([secret("s3", **S3_LOGIN), *target.export({"files": {"path": f"s3a://{bucket}/t"}}, storage=storage)]).finish()
+    start(export_from(s3, target, on_s3(s3, {"city=a%2Fb/part": range(100)}))).finish()
     assert target.shards() == sliced([[key, "a/b"] for key in range(100)], 2)
+
+
+@pytest.mark.parametrize("on", ["current", "old"])
+def test_an_insert_is_ended_while_its_source_stalls(start, create, s3, on):
+    target, hold = create("id Int64", on=on), Hold()
+    source = on_s3(s3, {"a": [1, 2], "b-stalls": [3], "c": [4]})
+    with HttpProxy(s3) as proxy:
+        proxy.inject(hold, when=lambda request: "b-stalls" in request.target)
+        worker = start(export_from(proxy.url, target, source, retry={"attempts": 1}))
+        hold.wait()
+        wait_until(lambda: target.sql("SELECT name FROM system.parts WHERE database = '$db' AND table LIKE '%staging%'"))
+        hold.release()
+        worker.finish()
+    assert target.rows() == [[1], [2], [3], [4]]
