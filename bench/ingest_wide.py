@@ -69,10 +69,10 @@ class Cases:
         return names
 
     def time(self, name: str, records: int, topics: list[str], fields: list[dict[str, str]], settings: Settings,
-             table: Table | None = None, replicas: int = 1) -> Table:
+             table: Table | None = None, replicas: int = 1, commit: Settings | None = None) -> Table:
         """With several replicas, CPU is their sum and memory is the largest one's."""
         table = table or Table(self.scratch)
-        job = table.job(self.kafka, topics, fields, settings, timeZone="UTC", commit={}, replicas=replicas)
+        job = table.job(self.kafka, topics, fields, settings, timeZone="UTC", commit=commit or {}, replicas=replicas)
 
         def run_replica(index: int) -> tuple[Cost, Any]:
             folder = self.scratch / str(index)
@@ -94,6 +94,9 @@ def alarm_cases(cases: Cases, count: int) -> None:
         cases.time(f"{operation}, alarms, a tenth", count // 10, tenth, ALARM_FIELDS, settings)
         cases.time(f"{operation}, alarms", count, topics, ALARM_FIELDS, settings)
         cases.time(f"{operation}, alarms, 4 replicas", count, topics, ALARM_FIELDS, settings, replicas=4)
+        for name, replicas in (("4 commits", 1), ("4 commits, 4 replicas", 4)):
+            cases.time(f"{operation}, alarms, {name}", count, topics, ALARM_FIELDS, settings, None, replicas,
+                       {"maxRecords": count // 4})
         for store, port, kind in (("S3", 19000, S3Table), ("HDFS", 19820, HdfsTable)):
             with running(store.lower(), port) as address:
                 table = kind(cases.scratch, f"http://{address}" if kind is S3Table else address)

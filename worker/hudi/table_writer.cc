@@ -15,6 +15,7 @@ namespace {
 
 // Topping a file up rewrites it, so only small ones are worth it. An update rewrites its file whatever the size.
 constexpr int64_t kSmallFileBytes = 8 << 20;
+constexpr int64_t kTinyFileBytes = 1 << 20;
 constexpr int64_t kUpsertFileBytes = 32 << 20;
 constexpr int64_t kInsertFileBytes = 120 << 20;
 // A partition with this much of one batch gets an open file, and its rows need not wait.
@@ -112,12 +113,15 @@ const std::vector<BaseFile>& TableWriter::LiveFiles(Partition& partition) {
   return *partition.live;
 }
 
-// Inserting workers all write to every partition, so each keeps to its own groups.
+// Inserting workers all write to every partition, so each keeps to its own groups. They share the limit too, or the
+// rows that a round copies would grow with their number.
 const BaseFile* TableWriter::SmallFile(Partition& partition) {
+  const bool is_upsert = round_.keys.layout().upsert;
+  const int64_t limit = is_upsert ? kSmallFileBytes : std::max(kSmallFileBytes / round_.workers, kTinyFileBytes);
   const BaseFile* smallest = nullptr;
   for (const BaseFile& file : LiveFiles(partition)) {
-    const bool is_ours = round_.keys.layout().upsert || GroupNumber(file.file_id) % round_.workers == round_.worker;
-    if (is_ours && file.size < (smallest ? smallest->size : kSmallFileBytes)) smallest = &file;
+    const bool is_ours = is_upsert || GroupNumber(file.file_id) % round_.workers == round_.worker;
+    if (is_ours && file.size < (smallest ? smallest->size : limit)) smallest = &file;
   }
   return smallest;
 }

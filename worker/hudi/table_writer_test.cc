@@ -152,41 +152,66 @@ TEST(TableWriter, AgreesWithAModelWhateverTheBudgetAndTheNumberOfWorkers) {
   }
 }
 
-TEST(TableWriter, GivesBusyAndQuietPartitionsTheirOwnRowsAndKeepsCommitTimesWhenToppingUp) {
-  api::IngestJob job;
-  job.spec.sink.hudi = {
-      .record_key = {{"id"}}, .operation = api::Operation::kInsert, .partition_by = {{{.field = "part"}}}};
-  storage::MemoryStore store;
-  Committer committer(store, {job, "writer", [] { return int64_t{1'700'000'000'000'000}; }, nullptr});
-  committer.Claim(committer.Look());
-  const Keys keys(committer.layout(), kColumns);
-  KeyCache cache(0);
+class Inserts : public testing::Test {
+ protected:
+  Inserts() { committer_.Claim(committer_.Look()); }
 
+  // Commits the rows as the first of `workers`.
+  Commit Insert(std::span<const Row> rows, int workers = 1) {
+    const Keys keys(committer_.layout(), kColumns);
+    KeyCache cache(0);
+    Commit commit = committer_.Begin();
+    TableWriter writer(
+        {store_, keys, cache, commit.instant, commit.folder, api::Compression::kZstd, 0, workers, 1, {1 << 30}});
+    writer.Write(KeyedBatch(keys, rows.first(rows.size() / 2)));
+    writer.Write(KeyedBatch(keys, rows.subspan(rows.size() / 2)));
+    commit.files = writer.Finish(writer.TakeHeld());
+    committer_.Complete(commit);
+    return commit;
+  }
+
+  static api::IngestJob Job() {
+    api::IngestJob job;
+    job.spec.sink.hudi = {
+        .record_key = {{"id"}}, .operation = api::Operation::kInsert, .partition_by = {{{.field = "part"}}}};
+    return job;
+  }
+
+  const api::IngestJob job_ = Job();
+  storage::MemoryStore store_;
+  Committer committer_{store_, {job_, "writer", [] { return int64_t{1'700'000'000'000'000}; }, nullptr}};
+};
+
+TEST_F(Inserts, GiveBusyAndQuietPartitionsTheirOwnRowsAndKeepCommitTimesWhenToppingUp) {
   // Each row's partition, key and commit time.
   std::multiset<std::vector<std::string>> expected, stored;
   for (int commits = 0; commits < 2; ++commits) {
-    Commit commit = committer.Begin();
-    TableWriter writer(
-        {store, keys, cache, commit.instant, commit.folder, api::Compression::kZstd, 0, 1, 1, {1 << 30}});
-    for (int batches = 0; batches < 2; ++batches) {
-      std::vector<Row> rows(15'000);
-      for (Row& row : rows) {
-        const size_t n = expected.size();
-        row = {n % 100 == 0 ? "quiet" : std::to_string(n % 3), std::to_string(n)};
-        expected.insert({row.part, row.id, commit.instant});
-      }
-      writer.Write(KeyedBatch(keys, rows));
-    }
-    commit.files = writer.Finish(writer.TakeHeld());
-    committer.Complete(commit);
+    std::vector<Row> rows(30'000);
+    for (size_t n = 0; n < rows.size(); ++n)
+      rows[n] = {n % 100 == 0 ? "quiet" : std::to_string(n % 3), std::to_string(n)};
+    const std::string instant = Insert(rows).instant;
+    for (const Row& row : rows) expected.insert({row.part, row.id, instant});
   }
 
   const auto columns =
       arrow::schema({arrow::field(kRecordKeyColumn, arrow::utf8()), arrow::field(kCommitTimeColumn, arrow::utf8())});
-  ForEachStoredRow(store, columns, [&](const std::string& partition, const arrow::RecordBatch& batch, int64_t row) {
+  ForEachStoredRow(store_, columns, [&](const std::string& partition, const arrow::RecordBatch& batch, int64_t row) {
     stored.insert({partition, TextAt(batch, 0, row), TextAt(batch, 1, row)});
   });
   EXPECT_TRUE(stored == expected);
+}
+
+TEST_F(Inserts, TopUpSmallerFilesWhenThereAreMoreWorkers) {
+  std::mt19937_64 random(1);
+  std::vector<Row> rows(3000, {.part = "p"});
+  for (Row& row : rows) {
+    while (row.id.size() < 1000) row.id += std::to_string(random());
+  }
+  const StagedFile first = Insert(rows, 4).files.at(0);
+  ASSERT_GT(first.bytes, 2 << 20);
+  ASSERT_LT(first.bytes, 4 << 20);
+  EXPECT_EQ(Insert(std::span(rows).first(2), 2).files.at(0).file_id, first.file_id);
+  EXPECT_NE(Insert(std::span(rows).first(2), 4).files.at(0).file_id, first.file_id);
 }
 
 }  // namespace
