@@ -42,13 +42,13 @@ def run(scratch: Path, scale: float) -> list[Row]:
         ours, target = rekey(kafka, scratch, topics, KEY)
         expected = digest(kafka, target)
         floor = floor_seconds("copy", brokers, target, *topics)
-        for peer, name, targets in (("flink", "Flink", (3, 6)), ("streams", "Kafka Streams", ())):
+        for peer, name, cpu, memory in (("flink", "Flink", 3, 6), ("streams", "Kafka Streams", None, None)):
             output = unique(peer)
             figures = run_peer([PEERS / "jvm.sh", peer, "--brokers", brokers, "--topics", ",".join(topics), "--to", output])
             if digest(kafka, output) != expected:
                 raise RuntimeError(f"topic {target} differs from {name}'s {output}")
             theirs = Cost(figures["cpuSecondsAfterStartup"], figures["wallSeconds"], figures["peakRssMiB"])
-            rows.append(Row("Re-key", count, ours, name, theirs, *targets, floor_seconds=floor))
+            rows.append(Row("Re-key", count, ours, name, theirs, cpu, memory, floor_seconds=floor))
             kafka.delete(output)
         for topic in (*topics, target):
             kafka.delete(topic)
