@@ -2,9 +2,10 @@
 
 #include <cstdlib>
 
-// jemalloc's settings. Few arenas keep little memory, and deep caches of small blocks spare their locks.
+// jemalloc's settings. With one arena, what a thread frees serves the others. Shards and deep caches of small blocks
+// spare its locks.
 const char* malloc_conf =
-    "narenas:2,tcache_max:8192,tcache_nslots_small_max:1024,lg_tcache_nslots_mul:4,"
+    "narenas:1,bin_shards:1-4096:4,tcache_max:8192,tcache_nslots_small_max:1024,lg_tcache_nslots_mul:4,"
     "background_thread:true,max_background_threads:1";
 
 namespace millrace::runtime {
