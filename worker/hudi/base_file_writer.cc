@@ -29,6 +29,8 @@ namespace {
 constexpr int kKeyIndex = 2;
 // What an array takes beside its values, which adds up where a partition gets a few rows at a time.
 constexpr int64_t kArrayOverheadBytes = 512;
+// The footer's entry for each stays in memory. Only rows that compress to almost nothing get this far.
+constexpr int64_t kMaxColumnChunks = 16'384;
 
 // A UUID and a number, as Spark makes them. The number says which worker may top the group up.
 std::string NewFileId(int worker) {
@@ -178,6 +180,7 @@ void BaseFileWriter::WriteRowGroup() {
     for (const auto& batch : waiting_) chunks.push_back(batch->column(column));
     CheckParquet([&] { return parquet_->WriteColumnChunk(std::make_shared<arrow::ChunkedArray>(chunks)); });
   }
+  column_chunks_ += schema_->num_fields();
   waiting_.clear();
   waiting_bytes_ = 0;
 }
@@ -192,7 +195,9 @@ void BaseFileWriter::NoteKeys(const arrow::Array& keys) {
   }
 }
 
-int64_t BaseFileWriter::bytes() const { return stream_ ? Unwrap(stream_->Tell()) : 0; }
+bool BaseFileWriter::IsFull(int64_t bytes) const {
+  return column_chunks_ >= kMaxColumnChunks || (stream_ && Unwrap(stream_->Tell()) >= bytes);
+}
 
 StagedFile BaseFileWriter::Finish() {
   // A group whose rows were all deleted still needs a newest version.
@@ -209,7 +214,7 @@ StagedFile BaseFileWriter::Finish() {
   }
   CheckParquet([&] { return parquet_->AddKeyValueMetadata(footer); });
   CheckParquet([&] { return parquet_->Close(); });
-  file_.bytes = bytes();
+  file_.bytes = Unwrap(stream_->Tell());
   Check(stream_->Close());
   if (round_.keys.layout().upsert) {
     hashes_.shrink_to_fit();

@@ -32,8 +32,8 @@ class BaseFileWriter {
   void Insert(const arrow::RecordBatch& keyed);
   // Writes the successors of dropped rows. A dropped row that gets none counts as deleted.
   void Update(const arrow::RecordBatch& keyed);
-  // The bytes of the row groups ended so far.
-  int64_t bytes() const;
+  // Whether the row groups ended so far have that many bytes, or are as many as one footer should list.
+  bool IsFull(int64_t bytes) const;
   StagedFile Finish();
 
  private:
@@ -52,6 +52,7 @@ class BaseFileWriter {
   std::shared_ptr<arrow::Schema> schema_;
   arrow::RecordBatchVector waiting_;  // The next row group.
   int64_t waiting_bytes_ = 0;
+  int64_t column_chunks_ = 0;
   std::shared_ptr<arrow::io::OutputStream> stream_;
   std::unique_ptr<parquet::arrow::FileWriter> parquet_;
   KeyRange range_;

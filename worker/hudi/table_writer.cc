@@ -54,7 +54,7 @@ class TableWriter::FileSeries {
 
   void Insert(const arrow::RecordBatch& keyed) {
     ThrowIfStopped(round_.stop);
-    if (file_ && file_->bytes() >= (round_.keys.layout().upsert ? kUpsertFileBytes : kInsertFileBytes)) EndFile();
+    if (file_ && file_->IsFull(round_.keys.layout().upsert ? kUpsertFileBytes : kInsertFileBytes)) EndFile();
     if (!file_) file_ = std::make_unique<BaseFileWriter>(round_, partition_);
     file_->Insert(keyed);
   }
