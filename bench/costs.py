@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from support.services import ROOT
 from support.worker import BIN, memory_mib
 
-ROOT = Path(__file__).resolve().parents[1]
 PEERS = ROOT / "bench/peers"
 MILLRACE = BIN / "millrace"
 

@@ -9,9 +9,9 @@ import alarms
 import pyarrow as pa
 import pyarrow.compute
 import pyarrow.parquet
-from costs import PEERS, ROOT, Cost, Row, floor_seconds, run_millrace, run_peer
+from costs import PEERS, Cost, Row, floor_seconds, run_millrace, run_peer
 from ingest_wide import ALARM_FIELDS, ALARM_INSERT, ALARM_UPSERT, fill, wide
-from support.services import running
+from support.services import ROOT, running
 from support.tables import Table
 from support.topics import Kafka
 
